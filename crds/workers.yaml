@@ -3406,14 +3406,23 @@ spec:
                 description: Each replica, by index.
                 items:
                   properties:
-                    countedExits:
-                      description: Exits in the current pod that are already counted.
-                      format: int32
-                      type: integer
-                    countedRestarts:
-                      description: Restarts in the current pod that are already counted.
-                      format: int32
-                      type: integer
+                    counted:
+                      description: What is already counted of its last few pods that had an exit, newest first.
+                      items:
+                        properties:
+                          exits:
+                            description: Exits of its process.
+                            format: int32
+                            type: integer
+                          id:
+                            description: A hash of the pod's UID.
+                            type: string
+                          restarts:
+                            description: Restarts of its process.
+                            format: int32
+                            type: integer
+                        type: object
+                      type: array
                     failures:
                       description: Failures that count against retries.
                       format: int32
@@ -3460,7 +3469,9 @@ spec:
                           type: string
                       type: object
                     message:
-                      description: What it waits for or why it rests, in plain words.
+                      description: >-
+                        What it waits for or why it rests, in plain words. At most 50 replicas in one
+                        state have it.
                       type: string
                     node:
                       description: That pod's node.
@@ -3471,10 +3482,6 @@ spec:
                       type: string
                     pod:
                       description: Its newest pod, until that is gone.
-                      type: string
-                    podCreated:
-                      description: When that pod was created.
-                      format: date-time
                       type: string
                     podUID:
                       description: That pod's UID.

@@ -49,7 +49,7 @@ pub struct Instance {
     pub index: i32,
     /// The replica's state.
     pub state: WorkerState,
-    /// What it waits for or why it rests, in plain words.
+    /// What it waits for or why it rests, in plain words. At most 50 replicas in one state have it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub message: String,
     /// Its newest pod, until that is gone.
@@ -58,9 +58,6 @@ pub struct Instance {
     /// That pod's UID.
     #[serde(rename = "podUID", skip_serializing_if = "Option::is_none")]
     pub pod_uid: Option<String>,
-    /// When that pod was created.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pod_created: Option<Timestamp>,
     /// That pod's node.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
@@ -74,12 +71,9 @@ pub struct Instance {
     /// Failures that count against retries.
     #[serde(skip_serializing_if = "is_default")]
     pub failures: i32,
-    /// Exits in the current pod that are already counted.
-    #[serde(skip_serializing_if = "is_default")]
-    pub counted_exits: i32,
-    /// Restarts in the current pod that are already counted.
-    #[serde(skip_serializing_if = "is_default")]
-    pub counted_restarts: i32,
+    /// What is already counted of its last few pods that had an exit, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub counted: Vec<Counted>,
     /// Pods in a row that a node turned away. Each doubles the wait for the next.
     #[serde(skip_serializing_if = "is_default")]
     pub rejections: i32,
@@ -92,6 +86,17 @@ pub struct Instance {
     /// How the process last ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_exit: Option<LastExit>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Counted {
+    /// A hash of the pod's UID.
+    pub id: String,
+    /// Exits of its process.
+    pub exits: i32,
+    /// Restarts of its process.
+    pub restarts: i32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

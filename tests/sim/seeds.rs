@@ -36,9 +36,10 @@ fn chosen_seeds() -> Range<u64> {
 
 #[test]
 fn seeds_beyond_the_default_range_that_once_found_a_fault_pass() {
-    for seed in
-        [143_828, 192_674, 219_128, 256_907, 260_339, 301_646, 337_832, 390_683, 417_248, 439_655, 463_484, 588_452]
-    {
+    for seed in [
+        143_828, 192_674, 219_128, 256_907, 260_339, 301_646, 337_832, 390_683, 417_248, 439_655, 463_484, 588_452,
+        737_861, 741_269,
+    ] {
         assert_eq!(outcome(seed, None, false).0, Ok(()), "seed {seed}");
     }
 }

@@ -2,16 +2,18 @@
 
 use super::Pass;
 use crate::{
-    api::{Instance, LastExit, NoticeKind, Reason, WorkerState},
+    api::{Counted, Instance, LastExit, NoticeKind, Reason, WorkerState},
     plan::{
         Action, PodRef, Urgency,
         draft::{capitalised, plus, whole},
     },
-    pod::{Disruption, Exit, PodView, Process},
+    pod::{Disruption, Exit, PodView, Process, hash},
 };
 
 /// Running this long forgives earlier failures.
 const HEALTHY_SECONDS: i64 = 600;
+/// The pods whose counts a replica keeps. A stale cache can bring back an earlier pod, and then a later one again.
+const COUNTED_PODS: usize = 4;
 const LONGEST_BACK_OFF: i64 = 300;
 /// How long a pod may take to start before its Events are searched for the cause.
 const INSPECT_AFTER: i64 = 10;
@@ -49,24 +51,19 @@ impl Pass<'_> {
         }
         let own =
             pods.iter().filter(|pod| pod.owner == self.resource.uid() && pod.deleting.is_none() && pod.gone.is_none());
-        // A stale cache can still show the pod that status has seen go. Taking it again would count its exits twice.
+        // A stale cache can still show the pod that status has seen go.
         let own = own.filter(|pod| Some(&pod.uid) != instance.pod_uid.as_ref());
         // Going back to the old pod would forget the back-off of a new version that nodes turn away.
         let backing_off = instance.rejections > 0 && instance.version == self.status.version;
         let own = own.filter(|pod| !backing_off || self.is_current(pod));
         let others = own.filter(|pod| current.is_none_or(|current| current.uid != pod.uid && self.is_current(pod)));
         if let Some(pod) = others.min_by_key(|pod| (!self.is_current(pod), pod.created, &pod.name)) {
-            // An earlier pod, whose successor came to nothing or which only a stale cache still shows, was counted then.
-            let returning = instance.version == pod.version && Some(pod.created) < instance.pod_created;
             if instance.version != pod.version {
                 let (index, held_until) = (instance.index, instance.held_until);
                 *instance = Instance { index, held_until, version: pod.version.clone(), ..Instance::default() };
             }
             (instance.pod, instance.pod_uid) = (Some(pod.name.clone()), Some(pod.uid.clone()));
-            let counted = if returning { i32::MAX } else { 0 };
-            (instance.counted_exits, instance.counted_restarts, instance.not_before) = (counted, counted, None);
-            instance.pod_created = Some(pod.created);
-            instance.grace_seconds = pod.grace_seconds;
+            (instance.not_before, instance.grace_seconds) = (None, pod.grace_seconds);
             self.status.common.pod_rejection = None;
             self.observe(instance, pod);
         }
@@ -104,26 +101,33 @@ impl Pass<'_> {
     }
 
     fn count(&mut self, instance: &mut Instance, pod: &PodView) {
-        instance.restarts += (pod.restarts - instance.counted_restarts).max(0);
-        instance.counted_restarts = instance.counted_restarts.max(pod.restarts);
+        let id = hash(&pod.uid);
+        let known = instance.counted.extract_if(.., |counted| counted.id == id).next();
+        let mut counted = known.unwrap_or(Counted { id, exits: 0, restarts: 0 });
+        instance.restarts += (pod.restarts - counted.restarts).max(0);
+        counted.restarts = counted.restarts.max(pod.restarts);
         // An exit that a disruption caused is no failure. With sidecars, that is known only once the pod has ended.
         let own_exit = pod
             .exit()
             .filter(|exit| pod.disruption.is_none() && (self.has_ended(pod) || (pod.restartable && exit.code != 0)));
         let exits = pod.restarts + i32::from(own_exit.is_some() || pod.backing_off);
-        if let Some(exit) = own_exit.or(pod.previous_exit.as_deref()).filter(|_| exits > instance.counted_exits) {
+        if let Some(exit) = own_exit.or(pod.previous_exit.as_deref()).filter(|_| exits > counted.exits) {
             let lasted = exit.started.zip(exit.finished).map(|(started, finished)| finished.duration_since(started));
             let free = matches!(exit.reason(), Reason::Completed | Reason::Lost);
-            instance.failures += exits - instance.counted_exits - i32::from(free);
+            instance.failures += exits - counted.exits - i32::from(free);
             if lasted.is_some_and(|lasted| lasted.as_secs() >= HEALTHY_SECONDS) {
                 instance.failures = i32::from(!free);
             }
-            instance.counted_exits = exits;
+            counted.exits = exits;
             let time = exit.finished.unwrap_or(self.draft.stamp());
             instance.last_exit = Some(LastExit { exit_code: exit.real_code(), reason: exit.reason(), time });
             if self.settings.retries.is_none_or(|most| !free && instance.failures <= most) {
                 self.draft.tell("Restarting", !free, format!("Replica {}: {}", instance.index, exit.advice(&pod.name)));
             }
+        }
+        if counted.exits > 0 || counted.restarts > 0 {
+            instance.counted.insert(0, counted);
+            instance.counted.truncate(COUNTED_PODS);
         }
         if self.settings.retries.is_none() {
             instance.failures = 0;

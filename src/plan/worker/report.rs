@@ -19,6 +19,9 @@ const WORST_FIRST: [WorkerState; 6] = [
     WorkerState::Completed,
 ];
 
+/// The replicas in each state that keep their message. With all of them, status could outgrow what etcd stores.
+const MOST_MESSAGES: usize = 50;
+
 impl Pass<'_> {
     pub(super) fn report(&mut self, settled: bool) {
         self.count_pods();
@@ -28,6 +31,10 @@ impl Pass<'_> {
         let creates = self.draft.before.iter().chain(&self.draft.after).any(|it| matches!(it, Action::Create(_)));
         let still_refused = creates || !self.draft.may_create();
         let status = &mut self.status;
+        for state in WORST_FIRST {
+            let worded = status.instances.iter_mut().filter(|it| it.state == state && !it.message.is_empty());
+            worded.skip(MOST_MESSAGES).for_each(|instance| instance.message.clear());
+        }
         let worst = WORST_FIRST.iter().find_map(|state| {
             let alike = || status.instances.iter().filter(|instance| instance.state == *state);
             alike().find(|instance| !instance.message.is_empty()).or_else(|| alike().next())

@@ -92,3 +92,31 @@ fn ten_healthy_minutes_forgive_earlier_failures() {
         assert_eq!(worker.status.state, Some(state));
     }
 }
+
+#[test]
+fn the_status_of_the_largest_worker_at_its_worst_fits_in_etcd() {
+    const ETCD_LIMIT: usize = 1536 * 1024;
+    let mut worker = worker(&json!({"image": "app:1", "replicas": 2000, "restartPolicy": "OnFailure", "retries": 100}));
+    step(&mut worker, World::default());
+    let version = worker.status.version.clone();
+    let pod = |round: i32, number: i64| PodView {
+        name: format!("{}-{number}", "n".repeat(63)),
+        uid: format!("{round}{number:035}"),
+        owner: "w".into(),
+        version: version.clone(),
+        number,
+        node: Some("n".repeat(63)),
+        restartable: true,
+        restarts: 10,
+        main: Process::Exited(Exit { code: 128, start_error: Some("e".repeat(300)), ..Exit::default() }),
+        ..PodView::default()
+    };
+    for round in 0..6 {
+        let gone = (0..2000).map(|number| PodView { gone: Some(Timestamp::UNIX_EPOCH), ..pod(round - 1, number) });
+        let pods: Vec<_> = gone.chain((0..2000).map(|number| pod(round, number))).collect();
+        step(&mut worker, World { pods: &pods, ..World::default() });
+    }
+    assert_eq!(worker.status.instances[1999].failures, 6 * 11);
+    let size = serde_json::to_vec(&worker.status).unwrap().len();
+    assert!(size < ETCD_LIMIT * 9 / 10, "{size}");
+}
