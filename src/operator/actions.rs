@@ -8,7 +8,7 @@ use super::{
     cache::{Entry, Progress, Sort},
     client::{Error, collection},
     execute::Execution,
-    lookups,
+    lookups, quotas,
 };
 use crate::{
     api::{keys, merge::items},
@@ -132,11 +132,15 @@ impl Execution<'_> {
         // An admission webhook that is down answers 500.
         if squatted || matches!(code.as_u16(), 400 | 403 | 422) || message.contains("failed calling webhook") {
             // A slot has a deadline to meet, and a Worker has not.
-            let longest = if self.job.key.sort == Sort::Worker { 300 } else { 10 };
+            let patient = self.job.key.sort == Sort::Worker;
+            let longest = if patient { 300 } else { 10 };
             self.memo(|memo| {
                 let now = Timestamp::now();
                 if memo.refusal.as_ref().is_none_or(|last| last.retry_at <= now) {
-                    let wait = SignedDuration::from_secs((1 << memo.refusals.min(10)).min(longest));
+                    let for_quota =
+                        patient.then(|| quotas::wait(self.operator, &self.job.key, memo, &message)).flatten();
+                    let wait =
+                        for_quota.unwrap_or(SignedDuration::from_secs((1 << memo.refusals.min(10)).min(longest)));
                     memo.refusals += 1;
                     memo.refusal = Some(Refusal { message: message.clone(), invalid, retry_at: now + wait });
                 }

@@ -128,6 +128,8 @@ pub struct Entry {
     /// Absent while only pods carry the name.
     pub resource: Option<Stored>,
     pub version: u64,
+    /// See [`crate::plan::World::rescheduled`].
+    pub rescheduled: Option<Timestamp>,
     /// The UID of a deleted resource whose pods are yet to be seen to.
     pub deleted: Option<String>,
     pub pods: Vec<PodView>,

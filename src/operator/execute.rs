@@ -26,7 +26,7 @@ const REST_PER_REPLICA: SignedDuration = SignedDuration::from_millis(1);
 
 /// A job in progress.
 pub struct Execution<'a> {
-    pub operator: &'a Operator,
+    pub operator: &'a Rc<Operator>,
     pub job: &'a Job,
     pub wrote: Cell<Progress>,
     failed: Cell<bool>,

@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use super::{
     Operator,
+    authorship::{self, Writer},
     cache::{Key, Memo, Sort, Stored},
     client::collection,
     watch::{self, Feed},
@@ -45,6 +46,7 @@ struct Metadata {
     labels: BTreeMap<String, String>,
     annotations: Requests,
     owner_references: Vec<Owner>,
+    managed_fields: Vec<Writer>,
 }
 
 /// The only annotations that matter. Others, such as kubectl's copy of the manifest, are large.
@@ -98,8 +100,9 @@ impl<K: Kind> Feed for Resources<K>
 where
     Stored: From<Resource<K>>,
 {
-    /// With no resource if this version is known, as when it echoes the operator's own write.
-    type Item = (Key, u64, Option<Stored>);
+    /// With no resource if this version is known, as when it echoes the operator's own write. With one,
+    /// the time at which it was rescheduled.
+    type Item = (Key, u64, Option<(Stored, Option<Timestamp>)>);
 
     fn path(&self, namespace: Option<&str>) -> String {
         collection(keys::API_VERSION, namespace, K::PLURAL) + "?"
@@ -117,7 +120,8 @@ where
         let Object { metadata, spec, status } = serde_json::from_str(object)?;
         let (key, version) = (Key::new(Sort::of(K::KIND), &metadata.namespace, &metadata.name), metadata.version());
         let known = operator.cache.borrow().entries.get(&key).is_some_and(|entry| entry.version >= version);
-        let resource = (!known).then(|| Resource::<K>::decode(metadata.for_plan(), spec, status).into());
+        let rescheduled = authorship::rescheduled(&metadata.managed_fields);
+        let resource = (!known).then(|| (Resource::<K>::decode(metadata.for_plan(), spec, status).into(), rescheduled));
         Ok((version, (key, version, resource)))
     }
 
@@ -142,7 +146,8 @@ where
     }
 }
 
-fn store(operator: &Operator, key: &Key, version: u64, resource: Option<Stored>) {
+fn store(operator: &Operator, key: &Key, version: u64, found: Option<(Stored, Option<Timestamp>)>) {
+    let (resource, rescheduled) = found.unzip();
     operator.change(|cache| {
         cache.update(key, |entry| {
             if version < entry.version {
@@ -159,7 +164,7 @@ fn store(operator: &Operator, key: &Key, version: u64, resource: Option<Stored>)
                     entry.deleted = operator.leads().then(|| old.uid().into());
                 }
             }
-            entry.version = version;
+            (entry.version, entry.rescheduled) = (version, rescheduled.flatten());
         });
     });
 }

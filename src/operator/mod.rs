@@ -5,6 +5,7 @@
 //! on one thread, as the API server is the bottleneck long before this is.
 
 mod actions;
+mod authorship;
 mod cache;
 mod client;
 mod dispatch;
@@ -19,6 +20,7 @@ pub mod notify;
 mod options;
 mod planning;
 mod queue;
+mod quotas;
 mod server;
 mod status;
 mod upkeep;
@@ -62,6 +64,7 @@ struct Operator {
     notifier: Notifier,
     cache: RefCell<Cache>,
     lookups: RefCell<lookups::Lookups>,
+    waiting_for_quota: RefCell<quotas::Waiting>,
     events: RefCell<events::Backlog>,
     /// Wakes the dispatcher.
     stirred: Notify,
@@ -128,6 +131,7 @@ async fn serve(options: &Options) -> anyhow::Result<()> {
         metrics: metrics.clone(),
         cache: RefCell::default(),
         lookups: RefCell::default(),
+        waiting_for_quota: RefCell::default(),
         events: RefCell::default(),
         stirred: Notify::new(),
         watches_suspect: Notify::new(),

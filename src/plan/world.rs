@@ -17,6 +17,8 @@ pub struct World<'a> {
     pub service: Lookup<'a, Rollout>,
     /// The CronJob of `takeOverFrom`. One that is gone is still `Found`, as its Jobs may not be.
     pub predecessor: Lookup<'a, Predecessor>,
+    /// When the schedule, the zone or the pause was last written, if that is known to be after the last status.
+    pub rescheduled: Option<Timestamp>,
     /// The API server's last refusal to create something for this generation, unless one has since succeeded.
     pub refusal: Option<&'a Refusal>,
     /// Whether this generation's pod has had its dry run.

@@ -1,7 +1,7 @@
 //! What goes on without the operator, and what it makes of the slots that it missed.
 
 use jiff::Timestamp;
-use rota::api::{Phase, Reason};
+use rota::api::{CronState, Phase, Reason};
 use serde_json::json;
 
 use crate::support::{Test, seconds, sleep_until, until};
@@ -35,6 +35,32 @@ fn missed_slots_are_skipped_or_caught_up_as_each_resource_asks() {
     let all = missed("all");
     assert!(all.len() >= 4 && all[0].trigger == "CatchUp", "{all:?}");
     assert!(all.windows(2).all(|pair| pair[1].scheduled_time == Some(pair[0].scheduled_time.unwrap() + seconds(10))));
+}
+
+#[test]
+fn slots_after_a_resume_during_an_outage_are_counted_and_not_run() {
+    let t = Test::new();
+    let resumes = [("patched", json!(false)), ("removed", json!(null))];
+    for (name, _) in &resumes {
+        t.cron(name, json!({"schedule": "@every 5s", "suspend": true}), "");
+        t.cron_in(name, CronState::Paused);
+    }
+    t.operator().terminate();
+    sleep_until(Timestamp::now() + seconds(6));
+    let before = Timestamp::now();
+    for (name, value) in &resumes {
+        t.edit("CronService", name, json!({"suspend": value}));
+    }
+    let after = Timestamp::now();
+    sleep_until(after + seconds(11));
+    let up = Timestamp::now();
+    t.start_operator(&[]);
+
+    for (name, _) in resumes {
+        let missed = t.run_when(name, "the missed slots", |run| run.reason == Some(Reason::MissedDeadline));
+        assert!((before..=after + seconds(5)).contains(&missed.first_scheduled_time.unwrap()), "{missed:?}");
+        assert!(missed.scheduled_time > up - seconds(5) && t.started(name, 1)[0].scheduled_time > Some(up));
+    }
 }
 
 #[test]

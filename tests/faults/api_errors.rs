@@ -104,13 +104,19 @@ fn settled_resources_cause_no_writes() {
         t.events("blocked").iter().any(|event| event["involvedObject"]["kind"] == "CronService")
     });
 
-    // Only asking shows that a quota has room again, so a Worker may ask now and then.
-    let (writes, refused) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
-    let counters = (writes.clone(), refused.clone());
+    let writes = Arc::new(AtomicUsize::new(0));
+    let counter = writes.clone();
     proxy.set_rule(move |call| {
-        let counter = if call.creates_pod() { &counters.1 } else { &counters.0 };
         counter.fetch_add(call.is_write().into(), SeqCst);
         None
     });
-    throughout(20, "nothing is written", || writes.load(SeqCst) == 0 && refused.load(SeqCst) <= 5);
+    // The Worker's first few tries are part of settling.
+    until("five quiet seconds", || {
+        std::thread::sleep(std::time::Duration::from_secs(5));
+        writes.swap(0, SeqCst) == 0
+    });
+    throughout(20, "nothing is written", || writes.load(SeqCst) == 0);
+
+    t.delete("ResourceQuota", "no-pods");
+    t.worker_when("blocked", "a pod", |status| status.replicas == 1);
 }

@@ -13,6 +13,10 @@
 - apiGroups: [""]
   resources: [events]
   verbs: [create, list]
+# A Worker that a quota has refused waits for the quota to change.
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list, watch]
 # attachTo reads a Deployment, and keeps its last complete rollout in a ControllerRevision.
 - apiGroups: [apps]
   resources: [deployments]

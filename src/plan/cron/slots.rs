@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{Pass, line::MOST_AT_ONCE};
 use crate::{
     api::{CatchUp, ConcurrencyPolicy, Cursor, Reason, Start, Trigger, keys},
-    plan::draft::{Obstacle, plus, span},
+    plan::draft::{Obstacle, plus, span, whole},
     schedule::Schedule,
 };
 
@@ -73,12 +73,22 @@ impl<'a> Pass<'a> {
         let wanted = spec.schedule.as_ref().filter(|_| !spec.suspend);
         let edited = cursor.schedule.as_ref() != wanted || cursor.time_zone != spec.zone();
         if edited && self.resource.unreadable_spec.is_none() {
+            let now = self.draft.world.now;
+            let edited_at = self.draft.world.rescheduled.map_or(now, |time| time.min(now));
             if !handing_over {
-                let cause = "the schedule was edited or paused before Rota reached it";
-                self.skip_stored_schedule(&mut cursor, cause);
+                self.skip_stored_schedule(
+                    &mut cursor,
+                    edited_at,
+                    "the schedule was edited or paused before Rota reached it",
+                );
+            }
+            cursor.time = cursor.time.max(whole(edited_at));
+            (cursor.schedule, cursor.time_zone) = (wanted.cloned(), spec.zone().into());
+            // The time of the edit is a hint, good enough to report a slot but not to run one.
+            if !handing_over {
+                self.skip_stored_schedule(&mut cursor, now, "Rota had not yet seen that the job was edited or resumed");
             }
             cursor.time = cursor.time.max(self.draft.stamp());
-            (cursor.schedule, cursor.time_zone) = (wanted.cloned(), spec.zone().into());
         }
         if let Some(last_slot) = self.status.take_over.as_ref().and_then(|take_over| take_over.last_slot) {
             cursor.time = cursor.time.max(last_slot);
@@ -87,7 +97,7 @@ impl<'a> Pass<'a> {
             _ if handing_over => {}
             (Err(obstacle), _) if obstacle.is_invalid() => {
                 let cause = format!("the spec is invalid: {}", obstacle.message);
-                self.skip_stored_schedule(&mut cursor, &cause);
+                self.skip_stored_schedule(&mut cursor, self.draft.world.now, &cause);
             }
             (_, Some(schedule)) => self.take_due_slots(schedule, &mut cursor.time),
             (_, None) => {}
@@ -106,26 +116,24 @@ impl<'a> Pass<'a> {
 
     fn first_cursor(&mut self) -> Cursor {
         let (resource, spec) = (self.resource, &self.resource.spec);
-        // If it was edited before Rota saw it, nobody knows since when this schedule has been in force.
-        let since = if resource.generation() > 1 { self.draft.stamp() } else { resource.created() };
         // Should status have been wiped, the pods still tell what has run.
         let released = || self.draft.world.pods.iter().filter(|pod| !pod.gated && pod.owner == resource.uid());
-        let time = released().filter_map(|pod| pod.slot).fold(since.max(resource.created()), Timestamp::max);
+        let time = released().filter_map(|pod| pod.slot).fold(resource.created(), Timestamp::max);
         self.status.last_run_number = released().map(|pod| pod.number).fold(self.status.last_run_number, i64::max);
-        let schedule = spec.schedule.clone().filter(|_| !spec.suspend);
+        // If it was edited before Rota saw it, this schedule may not have been in force since its creation.
+        let schedule = spec.schedule.clone().filter(|_| !spec.suspend && resource.generation() <= 1);
         Cursor { time, schedule, time_zone: spec.zone().into(), resource_uid: resource.uid().into() }
     }
 
-    /// Records every slot up to now of the schedule in `cursor` as missed.
-    fn skip_stored_schedule(&mut self, cursor: &mut Cursor, cause: &str) {
+    /// Records every slot up to `until` of the schedule in `cursor` as missed.
+    fn skip_stored_schedule(&mut self, cursor: &mut Cursor, until: Timestamp, cause: &str) {
         let Some(Ok(schedule)) = cursor.schedule.as_ref().map(|text| Schedule::parse(text, &cursor.time_zone)) else {
             return;
         };
-        let now = self.draft.world.now;
-        if let Some(last) = self.skip_slots(&schedule, cursor.time, now, cause) {
+        if let Some(last) = self.skip_slots(&schedule, cursor.time, until, cause) {
             cursor.time = last;
         }
-        schedule.next_after(cursor.time.max(now)).map(|next| self.draft.reached(next));
+        schedule.next_after(cursor.time.max(self.draft.world.now)).map(|next| self.draft.reached(next));
     }
 
     fn take_due_slots(&mut self, schedule: &Schedule, cursor: &mut Timestamp) {

@@ -84,7 +84,8 @@ impl<K: Subject> Cluster<K> {
             let (metadata, spec) = (old.resource.metadata.clone(), old.resource.spec.clone());
             let unreadable_spec = old.resource.unreadable_spec.clone();
             let resource = rota::api::Resource { metadata, spec, status, unreadable_spec, unreadable_status: None };
-            self.store(Some(Stored { resource, settings: old.settings.clone(), ..*old }));
+            let written = (old.written.0, Some(stamp(self.now)));
+            self.store(Some(Stored { resource, settings: old.settings.clone(), written, ..*old }));
             if self.trace.is_some() {
                 self.events.extend(events.iter().cloned());
             }

@@ -75,12 +75,22 @@ pub enum Fact<K: Subject> {
     Broken(String),
 }
 
+/// When the spec was last written, and when the status was.
+type Written = (Option<Timestamp>, Option<Timestamp>);
+
 pub struct Stored<K: Subject> {
     pub resource: Resource<K>,
     pub settings: Rc<Result<K::Settings, Problems>>,
     pub version: u64,
     /// Counts all that users have done, across namesakes.
     pub edit: usize,
+    pub written: Written,
+}
+
+impl<K: Subject> Stored<K> {
+    pub fn rescheduled(&self) -> Option<Timestamp> {
+        self.written.0.filter(|_| self.written.0 > self.written.1)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -211,19 +221,21 @@ impl<K: Subject> Cluster<K> {
         resource.metadata.creation_timestamp = Some(Time(stamp(self.now)));
         trace!(self, "user creates {}: {}", resource.uid(), serde_json::to_string(&resource.spec).unwrap());
         let settings = Rc::new(resource.check());
-        self.store_edit(resource, settings);
+        self.store_edit(resource, settings, (Some(stamp(self.now)), None));
     }
 
     pub fn edit(&mut self, change: impl FnOnce(&mut Resource<K>)) {
         let Some(old) = self.stored().cloned() else { return };
-        let (mut resource, mut settings) = (old.resource.clone(), old.settings.clone());
+        let (mut resource, mut settings, mut written) = (old.resource.clone(), old.settings.clone(), old.written);
         change(&mut resource);
         if resource.spec != old.resource.spec || resource.unreadable_spec != old.resource.unreadable_spec {
             resource.metadata.generation = Some(resource.generation() + 1);
             settings = Rc::new(resource.check());
+            // One writer owns the whole spec, so any edit moves the time.
+            written.0 = Some(stamp(self.now));
             trace!(self, "user edits: {}", serde_json::to_string(&resource.spec).unwrap());
         }
-        self.store_edit(resource, settings);
+        self.store_edit(resource, settings, written);
     }
 
     pub fn annotate(&mut self, key: &str, value: String) {
@@ -231,9 +243,9 @@ impl<K: Subject> Cluster<K> {
         self.edit(|resource| drop(resource.metadata.annotations.get_or_insert_default().insert(key.into(), value)));
     }
 
-    fn store_edit(&mut self, resource: Resource<K>, settings: Rc<Result<K::Settings, Problems>>) {
+    fn store_edit(&mut self, resource: Resource<K>, settings: Rc<Result<K::Settings, Problems>>, written: Written) {
         self.edits += 1;
-        self.store(Some(Stored { resource, settings, version: 0, edit: self.edits }));
+        self.store(Some(Stored { resource, settings, version: 0, edit: self.edits, written }));
         self.facts.push_back(Fact::Edited);
     }
 

@@ -177,6 +177,7 @@ impl<K: Subject> Operator<K> {
             revisions: &others.revisions,
             service: others.service.as_ref().map_or(Lookup::Missing, Lookup::Found),
             predecessor: others.predecessor.as_ref().map_or(Lookup::Missing, Lookup::Found),
+            rescheduled: stored.rescheduled(),
             refusal: self.refusal.as_ref(),
             tried: self.tried,
             channels: Channels { listening, unknown: &[], delivered: &delivered },

@@ -70,6 +70,7 @@ impl Referee<CronServiceSpec> for CronReferee {
                         new,
                         events,
                         millis(by.clock),
+                        old.rescheduled().map(millis).filter(|_| !cluster.clocks_lied),
                     )?;
                     let mut ended = events.iter().filter_map(|event| event.run.as_deref());
                     ended.try_for_each(|run| self.check_result(cluster, new, run))?;

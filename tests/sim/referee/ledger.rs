@@ -85,7 +85,14 @@ impl Ledger {
         })
     }
 
-    pub fn stored(&mut self, old: &CronServiceStatus, new: &CronService, events: &[Event], seen: Millis) -> Verdict {
+    pub fn stored(
+        &mut self,
+        old: &CronServiceStatus,
+        new: &CronService,
+        events: &[Event],
+        seen: Millis,
+        rescheduled: Option<Millis>,
+    ) -> Verdict {
         let status = &new.status;
         let cursor = status.cursor.as_ref().map_or(0, |cursor| millis(cursor.time));
         match self.spans.last_mut() {
@@ -97,7 +104,12 @@ impl Ledger {
                     // A clock that is behind has not reached the old timetable's last slots.
                     (span.allowed.1, span.owed.1) = (cursor, span.owed.1.min(seen));
                 }
-                let owed = if from_birth { self.edited_at } else { cursor.max(seen) };
+                let accounted = old.cursor.as_ref().map_or(0, |cursor| millis(cursor.time));
+                let owed = if from_birth {
+                    self.edited_at
+                } else {
+                    rescheduled.map_or(cursor.max(seen), |time| time.max(accounted))
+                };
                 let (allowed, owed) = ((self.edited_at, Millis::MAX), (owed, Millis::MAX));
                 self.spans.push(Span { timetable: self.timetable.clone(), allowed, owed });
             }

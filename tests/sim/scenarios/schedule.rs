@@ -39,6 +39,22 @@ fn a_job_paused_over_its_slot_does_not_run_when_it_is_resumed() {
 }
 
 #[test]
+fn slots_after_a_resume_that_no_operator_saw_are_counted_and_not_run() {
+    let mut sim = cron(json!({"schedule": "@hourly", "suspend": true, "catchUp": "All"}));
+    sim.until(10).down().until(HOUR + 600).patch(json!({"suspend": false}));
+    sim.until(3 * HOUR + 10).up().until(3 * HOUR + 60);
+    assert_eq!((sim.history(), sim.starts()), (vec![(3 * HOUR, Skipped, MissedDeadline)], vec![]));
+    assert_eq!((sim.newest().count, sim.newest().first_scheduled_time), (Some(2), Some(at(2 * HOUR))));
+}
+
+#[test]
+fn an_edit_that_no_operator_saw_divides_the_missed_slots_between_the_two_schedules() {
+    let mut sim = cron(json!({"schedule": "* * * * *"}));
+    sim.until(10).down().until(190).patch(json!({"schedule": "@hourly"})).until(2 * HOUR + 600).up();
+    assert_eq!((sim.until(2 * HOUR + 610).status().total_skipped, sim.starts()), (3 + 2, vec![]));
+}
+
+#[test]
 fn an_edit_after_the_pod_is_prepared_still_reaches_the_run() {
     let mut sim = cron(json!({"schedule": "* * * * *"}));
     assert!(sim.until(59).status().prepared.is_some() && sim.status().runs.is_empty());
