@@ -55,6 +55,21 @@ describe("the dashboard", { concurrency: 3 }, () => {
     await page.getByRole("button", { name: "Notifications: 0 new" }).waitFor();
   });
 
+  test("with no namespace given, the bell has a crashed Worker and a missed slot from any namespace", async (t) => {
+    await create("Worker", "doomed", "exit 7", { restartPolicy: "Never" });
+    await create("CronService", "homeless", "true", {
+      schedule: "@every 20s",
+      machine: "none",
+      startingDeadline: "2s",
+    });
+    const page = await open(t, (await serve([])).address);
+    await sees(page.locator("tr.troubled", { hasText: "doomed" }), namespace);
+    await page.getByRole("button", { name: /Notifications/ }).click();
+    await sees(page.locator("#notices a", { hasText: "doomed" }), /code 7/);
+    await sees(page.locator("#notices a", { hasText: "homeless" }), /skipped/);
+    await kubectl(["delete", "crons/homeless", "worker/doomed"]);
+  });
+
   test("a run streams its log and can be stopped", async (t) => {
     await create("CronService", "long", "i=0; while :; do echo tick $((i+=1)); sleep 1; done");
     const page = await open(t, shared.address, job("long"));
@@ -168,6 +183,15 @@ describe("the dashboard", { concurrency: 3 }, () => {
     assert.ok((await page.locator("#log").textContent()).length <= 200_000);
     const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
     assert.equal((await readFile(await download.path(), "utf8")).trim().split("\n").length, 3001);
+  });
+
+  test("a page that loses one of its files while loading loads again", async (t) => {
+    const page = await open(t, shared.address);
+    let dropped = 0;
+    await page.route("**/overview.js", (route) => (dropped++ ? route.continue() : route.abort()));
+    await page.reload();
+    await sees(page, "Jobs and workers");
+    assert.ok(dropped > 1);
   });
 
   test("someone with few rights sees their namespace, each refusal, and a lost connection", async (t) => {

@@ -7,10 +7,10 @@ let token = "";
 /** Takes the token out of the address, and keeps it for other tabs. */
 export async function signIn() {
   const offered = /^#token=(\w+)$/.exec(location.hash)?.[1];
-  if (offered) history.replaceState(null, "", "#/");
   token = offered ?? localStorage.getItem("token") ?? "";
   /** @type {Session} */
   const session = await post("session", {});
+  if (offered) history.replaceState(null, "", "#/");
   token = session.token;
   localStorage.setItem("token", token);
   return session;
@@ -23,7 +23,10 @@ export async function signIn() {
  */
 export async function request(path, options) {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const response = await fetch(`/api/${path}`, { ...options, headers }).catch((cause) => {
+  const send = () => fetch(`/api/${path}`, { ...options, headers });
+  // A change of network can drop any request. One that changes nothing is safe to send again.
+  const harmless = !options?.method || path === "session" || path === "preview";
+  const response = await (harmless ? send().catch(send) : send()).catch((cause) => {
     throw new Error(cause.name === "TimeoutError" ? "No answer came in time." : LOST, { cause });
   });
   if (!response.ok) throw new Error(await response.text(), { cause: response.status });
