@@ -15,7 +15,7 @@ use crate::plan::Urgency;
 /// Plans in progress. Each has one request in flight, or takes turns at as many again for all of them together.
 pub const MOST_IN_FLIGHT: usize = 32;
 /// Work that can wait leaves the rest free for what is due.
-const MOST_UNHURRIED: usize = 8;
+const MOST_UNHURRIED: usize = 16;
 /// Entries planned before the watches and the requests get a turn.
 const BATCH: usize = 32;
 /// How soon a step of the wall clock is noticed.

@@ -5,7 +5,7 @@
 
 use std::{hash::Hasher, ops::ControlFlow};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::{Pass, launch::Attempt};
 use crate::{
@@ -103,8 +103,9 @@ impl Pass<'_> {
         let warm_start = self.settings.and_then(|settings| settings.warm_start);
         let warm_start = warm_start.filter(|_| self.draft.world.helper.is_some() && self.status.cold_slot.is_none());
         let warm_time = warm_start.map(|lead| plus(due, -lead.as_secs()));
-        let turn = SignedDuration::from_millis(self.share_of(self.draft.world.spread.as_millis()));
-        if !self.draft.reached(plus(warm_time.unwrap_or(due), -LEAD_SECONDS) - turn) {
+        // In whole seconds, as writes that arrive together share etcd's commits and cost far less than a trickle.
+        let turn = self.share_of(self.draft.world.spread.as_secs().into());
+        if !self.draft.reached(plus(warm_time.unwrap_or(due), -LEAD_SECONDS - turn)) {
             return;
         }
         let start = Start { trigger: Trigger::Scheduled, scheduled_time: slot, ..Start::default() };
@@ -135,22 +136,26 @@ impl Pass<'_> {
     /// tells both. The claim in status keeps the run safe meanwhile.
     pub(super) fn wait_for_news(&mut self) -> ControlFlow<()> {
         let (stored, status) = (&self.resource.status, &self.status);
-        let released: Option<Timestamp> = stored.prepared.as_ref().and_then(|claim| {
+        let patience = self.draft.world.spread.as_secs().clamp(3, 60);
+        let until: Option<Timestamp> = stored.prepared.as_ref().and_then(|claim| {
             let pod = self.draft.world.pod(&claim.pod_uid)?;
-            let pending = status.runs.first().is_some_and(|run| run.phase == Phase::Pending && run.reason.is_none());
+            let patience = match status.runs.first().filter(|run| run.reason.is_none())?.phase {
+                Phase::Pending => patience,
+                // A warm pod's command is starting this instant, perhaps on the API server's own machine.
+                Phase::Running if claim.warm_time.is_some() => 1,
+                _ => return None,
+            };
             let uneventful = status.prepared.is_none()
-                && pending
                 && pod.may_run(self.draft.world.now)
                 && pod.trouble().is_none()
                 && status.queue.is_empty()
                 && status.common.observed_generation == stored.common.observed_generation
                 && status.last_handled_run_request == stored.last_handled_run_request;
-            uneventful.then_some(whole(claim.due_time))
+            uneventful.then_some(plus(whole(claim.due_time), patience))
         });
         let quiet = self.draft.events.is_empty() && self.draft.after.is_empty();
-        let patience = self.draft.world.spread.as_secs().clamp(3, 60);
-        match released {
-            Some(due) if quiet && !self.draft.reached(plus(due, patience)) => ControlFlow::Break(()),
+        match until {
+            Some(until) if quiet && !self.draft.reached(until) => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         }
     }

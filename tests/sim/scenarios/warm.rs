@@ -2,7 +2,7 @@
 
 use rota::api::{
     CronServiceSpec,
-    Phase::{Failed, Succeeded},
+    Phase::{Failed, Running, Succeeded},
     Reason::{Completed, TimedOut},
 };
 use serde_json::json;
@@ -23,6 +23,12 @@ fn the_command_starts_at_the_instant_with_no_operator_and_is_no_run_until_then()
     assert!(sim.until(59).status().runs.is_empty());
     assert_eq!(sim.down().until(65).cluster.pods[0].lives[0].from, 60_000);
     assert_eq!(sim.up().until(70).history(), [(60, Succeeded, Completed)]);
+}
+
+#[test]
+fn nothing_is_written_in_the_second_in_which_the_command_starts() {
+    let mut sim = warm(&[ENDLESS]);
+    assert_eq!((sim.until(59).calls_until(61), sim.calls_until(62), sim.newest().phase), (0, 1, Running));
 }
 
 #[test]
