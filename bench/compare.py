@@ -7,14 +7,16 @@ import json
 import os
 import subprocess
 import sys
+from statistics import median
 
 SIDES = {
     "punctual": ["rota", "warm", "native", "floor"],
     "herd": ["rota", "native", "floor"],
     "workers": ["rota", "native", "floor"],
     "idle": ["rota"],
+    "history": ["rota"],
 }
-EVERYTHING = ["punctual:1", "punctual:20", "herd:1000", "herd:10000", "workers:1000", "idle:10000"]
+EVERYTHING = ["punctual:1", "punctual:20", "herd:1000", "herd:10000", "workers:1000", "idle:10000", "history:10000"]
 TUNED = (
     "--kube-api-qps=5000 --kube-api-burst=10000 --concurrent-cron-job-syncs=32 --concurrent-job-syncs=32 "
     "--concurrent-deployment-syncs=32 --concurrent-replicaset-syncs=32 "
@@ -23,7 +25,7 @@ TUNED = (
 )
 
 
-def measure(scenario: str, side: str, count: str, programs: str) -> dict[str, float]:
+def measure(scenario: str, side: str, count: str, programs: str) -> dict[str, list[float]]:
     print(f"Measuring {scenario}:{count}, {side}", file=sys.stderr)
     node = [] if scenario == "punctual" else ["--no-node"]
     subprocess.run(
@@ -31,11 +33,18 @@ def measure(scenario: str, side: str, count: str, programs: str) -> dict[str, fl
     )
     try:
         command = ["scripts/cluster", "run", sys.executable, "-B", "bench/measure.py", scenario, side, count, programs]
-        figures: dict[str, float] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        figures: dict[str, list[float]] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
         print(figures, file=sys.stderr)
         return figures
     finally:
         subprocess.run(["scripts/cluster", "down"], check=True, stdout=sys.stderr)
+
+
+def cell(samples: list[float]) -> str:
+    """The median, with the range if there is one."""
+    if len(samples) < 2:
+        return "".join(f"{sample:.3g}" for sample in samples)
+    return f"{median(samples):.3g} ({min(samples):.3g} to {max(samples):.3g})"
 
 
 def main() -> None:
@@ -55,9 +64,9 @@ def main() -> None:
         sides = [side for side in SIDES[scenario] if side in (arguments.side or SIDES[scenario])]
         results = {side: measure(scenario, side, count, arguments.programs) for side in sides}
         for figure in next(iter(results.values()), {}):
-            rota, _, native, _ = values = [results.get(side, {}).get(figure) for side in SIDES["punctual"]]
-            cells = [*values, native / rota if native and rota else None]
-            rows.append([case, figure, *("" if value is None else f"{value:.4g}" for value in cells)])
+            rota, _, native, _ = values = [results.get(side, {}).get(figure, []) for side in SIDES["punctual"]]
+            ratio = [median(native) / median(rota)] if native and rota else []
+            rows.append([case, figure, *map(cell, [*values, ratio])])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

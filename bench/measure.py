@@ -1,10 +1,11 @@
-"""One measurement of one side, on the fresh cluster in KUBECONFIG. Prints a JSON object of figures."""
+"""One measurement of one side, on the fresh cluster in KUBECONFIG. Prints each figure's samples as JSON."""
 
 from __future__ import annotations
 
 import json
 import sys
 import time
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from meters import quantile
 
 Figures = dict[str, float]
 SPACE = "bench"
+# A virtual machine's speed changes from second to second, so whatever is quick enough is measured this often.
+ROUNDS = 5
+LARGE = 2000
 
 
 def minutes(lead: float, count: int, gap: int = 1) -> tuple[list[int], str]:
@@ -30,8 +34,9 @@ def expect(arrivals: list[tuple[float, bytes]], count: int, deadline: float) -> 
         raise RuntimeError(f"expected {count} pods, and saw {len(arrivals)}")
 
 
-def floor(pods: str, count: int) -> Figures:
+def floor(space: str, count: int) -> Figures:
     """One pod creation a run, with no controller."""
+    pods = kube.namespace(space)
     arrivals = kube.watch_released(pods)
     # The first request of a kind fills the API server's caches.
     kube.raw("POST", f"{pods}?dryRun=All", {"metadata": {"name": "first"}, "spec": sides.pod_spec(["true"])})
@@ -57,42 +62,52 @@ def finish(pods: str, event: bytes) -> None:
     )
 
 
-def herd(side: str, pods: str, count: int, controller: int) -> Figures:
-    """`count` jobs fall due together. With two slots, the second's costs cover a whole cycle, pruning included."""
-    large = count > 2000
-    slots, schedule = minutes(15 + count / 90, 1 if large else 2)
+def herd(side: str, count: int, controller: int) -> Iterator[Figures]:
+    """`count` jobs fall due together, and one more in another namespace.
+
+    The first slot is not reported, so that each slot's costs cover a whole cycle, pruning included. A large herd has
+    only that one.
+    """
+    large = count > LARGE
+    pods, neighbours = kube.namespace(SPACE), kube.namespace("neighbour")
+    slots, schedule = minutes(15 + count / 90, 1 if large else 1 + ROUNDS)
     kube.each(lambda i: sides.post_job(side, SPACE, f"job-{i}", schedule, ["true"]), range(count))
+    sides.post_job(side, "neighbour", "job", schedule, ["true"])
     programs = [controller, meters.pid_of("kube-apiserver"), meters.pid_of("etcd")]
-    arrivals = kube.watch_released(pods)
-    for slot in slots:
+    arrivals, alone = kube.watch_released(pods), kube.watch_released(neighbours)
+    for index, slot in enumerate(slots):
         start, wrote, spent = len(arrivals), meters.writes(), [meters.cpu_seconds(pid) for pid in programs]
         deadline = slot + (600 if large else 57)
         expect(arrivals, start + count, deadline)
+        expect(alone, index + 1, deadline)
         kube.each(lambda arrival: finish(pods, arrival[1]), arrivals[start:], 8)
+        finish(neighbours, alone[-1][1])
         if not meters.settle(deadline):
             raise RuntimeError("writes did not settle before the next slot")
         expect(arrivals, start + count, deadline)
-    cpu = [(meters.cpu_seconds(pid) - before) * 1000 / count for pid, before in zip(programs, spent, strict=True)]
-    late = [at - slot for at, _ in arrivals[start:]]
-    figures = {
-        "released_p50_s": quantile(late, 0.5),
-        "released_p99_s": quantile(late, 0.99),
-        "peak_mib": meters.peak_mib(controller),
-    }
-    if not large:
-        figures |= {"writes_per_run": (meters.writes() - wrote) / count, "own_cpu_ms": cpu[0], "total_cpu_ms": sum(cpu)}
-    return figures
+        cpu = [(meters.cpu_seconds(pid) - before) * 1000 / count for pid, before in zip(programs, spent, strict=True)]
+        figures = {
+            "released_p99_s": quantile([at - slot for at, _ in arrivals[start:]], 0.99),
+            "neighbour_released_s": alone[-1][0] - slot,
+            "peak_mib": meters.peak_mib(controller),
+        }
+        if large:
+            yield figures
+        elif index > 0:
+            written = (meters.writes() - wrote) / count
+            yield figures | {"writes_per_run": written, "own_cpu_ms": cpu[0], "total_cpu_ms": sum(cpu)}
 
 
-def punctual(side: str, pods: str, count: int) -> Figures:
+def punctual(side: str, count: int) -> Figures:
     """On a real kubelet. The runtime's timestamp on the job's one line of output is the start of its process."""
+    pods = kube.namespace(SPACE)
     slots, schedule = minutes(5, 3)
     if side != "native":
         # CronJob has nothing shorter than a minute, and waiting is all that the minutes would add.
         period = 30 if count > 1 else 20
         time.sleep(period - time.time() % period + 0.5)
         first = (int(time.time()) // period + 1) * period
-        slots, schedule = [first + period * index for index in range(3)], f"@every {period}s"
+        slots, schedule = [first + period * index for index in range(ROUNDS)], f"@every {period}s"
     arrivals = kube.watch_released(pods)
     for index in range(count):
         sides.post_job(side, SPACE, f"job-{index}", schedule, ["echo", "started"])
@@ -110,24 +125,45 @@ def punctual(side: str, pods: str, count: int) -> Figures:
     return figures if side == "warm" else figures | {"released_p50_s": quantile(released, 0.5)}
 
 
-def workers(side: str, pods: str, count: int) -> Figures:
-    arrivals = kube.watch_released(pods)
+def workers(side: str, space: str, count: int) -> Figures:
+    arrivals = kube.watch_released(kube.namespace(space))
     # The API server holds back the first resource of a CRD that is under five seconds old.
-    sides.post_workers(side, SPACE, "first", 0)
-    time.sleep(3)
+    sides.post_workers(side, space, "first", 0)
+    meters.settle(time.time() + 60)
     began = time.time()
-    sides.post_workers(side, SPACE, "worker", count)
+    sides.post_workers(side, space, "worker", count)
     expect(arrivals, count, began + 300)
     return {"all_made_s": arrivals[-1][0] - began}
 
 
+def distant_schedule() -> str:
+    return f"0 {(time.gmtime().tm_hour + 12) % 24} * * *"
+
+
+def history(programs: Path, count: int) -> Figures:
+    """Jobs with the longest history that status can have: the memory of an operator that reads and rewrites it."""
+    kube.namespace(SPACE)
+    sides.install()
+    schedule = distant_schedule()
+    kube.each(lambda i: sides.post_long_history(SPACE, f"daily-report-{i}", schedule), range(count))
+    operator = sides.Operator(programs)
+    try:
+        operator.await_scheduling()
+        started = time.time() - operator.began
+        time.sleep(30)
+        return {"start_s": started, "peak_mib": meters.peak_mib(operator.process.pid)}
+    finally:
+        operator.stop()
+
+
 def idle(programs: Path, count: int) -> Figures:
     """Jobs that are not due: what they cost, and how soon a new operator or a standby is scheduling them."""
+    kube.namespace(SPACE)
     sides.install()
     first = sides.Operator(programs)
     operators = [first]
     try:
-        schedule = f"0 {(time.gmtime().tm_hour + 12) % 24} * * *"
+        schedule = distant_schedule()
         kube.each(lambda i: sides.post_job("rota", SPACE, f"job-{i}", schedule, ["true"]), range(count))
         meters.settle(time.time() + 300)
         wrote, spent = meters.writes(), meters.cpu_seconds(first.process.pid)
@@ -151,17 +187,20 @@ def idle(programs: Path, count: int) -> Figures:
             operator.stop()
 
 
-def measure(scenario: str, side: str, count: int, programs: Path) -> Figures:
-    pods = kube.namespace(SPACE)
+def measure(scenario: str, side: str, count: int, programs: Path) -> list[Figures]:
+    spaces = [f"{SPACE}-{index}" for index in range(3 if count > LARGE else ROUNDS)]
     if side == "floor":
-        return floor(pods, count)
-    if scenario == "idle":
-        return idle(programs, count)
+        return [floor(space, count) for space in spaces]
+    if scenario in ("idle", "history"):
+        return [(idle if scenario == "idle" else history)(programs, count)]
     with sides.controller(side, programs) as controller:
         if scenario == "herd":
-            return herd(side, pods, count, controller)
-        return {"punctual": punctual, "workers": workers}[scenario](side, pods, count)
+            return list(herd(side, count, controller))
+        if scenario == "workers":
+            return [workers(side, space, count) for space in spaces]
+        return [punctual(side, count)]
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1], sys.argv[2], int(sys.argv[3]), Path(sys.argv[4]))))
+    rounds = measure(sys.argv[1], sys.argv[2], int(sys.argv[3]), Path(sys.argv[4]))
+    print(json.dumps({figure: [figures[figure] for figures in rounds] for figure in rounds[0]}))

@@ -23,10 +23,10 @@ def pod_spec(command: list[str], restart_policy: str = "Never") -> Json:
     return {"restartPolicy": restart_policy, "containers": [{"name": "main", "image": "busybox:1", "command": command}]}
 
 
-def post_rota(space: str, kind: str, name: str, spec: Json) -> None:
+def post_rota(space: str, kind: str, name: str, spec: Json) -> Json:
     body = {"apiVersion": "rota.dev/v1alpha1", "kind": kind, "metadata": {"name": name}}
     path = f"/apis/rota.dev/v1alpha1/namespaces/{space}/{kind.lower()}s"
-    kube.raw("POST", path, body | {"spec": {"image": "busybox:1"} | spec})
+    return kube.call("POST", path, body | {"spec": {"image": "busybox:1"} | spec})
 
 
 def post_job(side: str, space: str, name: str, schedule: str, command: list[str]) -> None:
@@ -46,6 +46,17 @@ def post_job(side: str, space: str, name: str, schedule: str, command: list[str]
             name,
             {"schedule": schedule, "command": command, "history": {"succeededPods": 1}} | warm,
         )
+
+
+def post_long_history(space: str, name: str, schedule: str) -> None:
+    made = post_rota(space, "CronService", name, {"schedule": schedule, "history": {"runs": 100}})
+    at = made["metadata"]["creationTimestamp"]
+    run = {"trigger": "Scheduled", "phase": "Succeeded", "reason": "Completed", "attempts": 1, "exitCode": 0}
+    run |= {"scheduledTime": at, "startTime": at, "finishTime": at, "message": "Scheduled run succeeded in 12s"}
+    run |= {"node": "ip-10-0-123-45.eu-west-1.compute.internal", "image": "example.com/team/application:1.24.3"}
+    runs = [run | {"number": number, "pod": f"{name}-{number}-x7k2p"} for number in range(100, 0, -1)]
+    path = f"/apis/rota.dev/v1alpha1/namespaces/{space}/cronservices/{name}/status"
+    kube.raw("PUT", path, made | {"status": {"runs": runs, "lastRunNumber": 100}})
 
 
 def post_workers(side: str, space: str, name: str, replicas: int) -> None:
