@@ -48,7 +48,12 @@ pub fn complete(words: &[String], mut root: Command) -> Result<ExitCode> {
     let candidates: Vec<String> = if partial.starts_with('-') {
         command.get_arguments().filter_map(|flag| Some(format!("--{}", flag.get_long()?))).collect()
     } else if matches!(id, "name" | "names" | "namespace") {
-        names(&global_flags(&root, before), id == "namespace").unwrap_or_default()
+        let kinds = match command.get_name() {
+            "run" | "runs" | "stop" => &[KindName::CronService][..],
+            "restart" => &[KindName::Worker],
+            _ => &[KindName::CronService, KindName::Worker],
+        };
+        names(&global_flags(&root, before), id == "namespace", kinds).unwrap_or_default()
     } else if let Some(argument) = filling {
         argument.get_possible_values().iter().map(|value| value.get_name().into()).collect()
     } else {
@@ -71,7 +76,7 @@ fn global_flags(root: &Command, words: &[String]) -> Global {
     matches.ok().and_then(|matches| clap::FromArgMatches::from_arg_matches(&matches).ok()).unwrap_or_default()
 }
 
-fn names(global: &Global, of_namespaces: bool) -> Result<Vec<String>> {
+fn names(global: &Global, of_namespaces: bool, kinds: &[KindName]) -> Result<Vec<String>> {
     global.online(async |cluster| {
         let (params, mut names) = (ListParams::default().match_any(), Vec::new());
         let list = async {
@@ -79,7 +84,7 @@ fn names(global: &Global, of_namespaces: bool) -> Result<Vec<String>> {
                 let namespaces = Api::<Namespace>::all(cluster.client.clone()).list_metadata(&params).await?;
                 return Ok(namespaces.iter().map(ResourceExt::name_any).collect());
             }
-            for kind in [KindName::CronService, KindName::Worker] {
+            for kind in kinds {
                 let found = kind.api(&cluster, &Scope::default()).list_metadata(&params).await?;
                 names.extend(found.iter().map(ResourceExt::name_any));
             }

@@ -75,7 +75,10 @@ impl<'a> Draft<'a> {
         attached.take_if(|attached| attached.name != *name);
         let mut obstacle = Obstacle::new(
             "RolloutIncomplete",
-            format!("Deployment {name} has not rolled out completely; see `kubectl rollout status deployment/{name}`"),
+            format!(
+                "Deployment {name} has not rolled out completely; see `kubectl rollout status deployment/{name} -n {}`",
+                resource.namespace()
+            ),
         );
         match self.world.service {
             Lookup::Missing => {

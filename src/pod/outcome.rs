@@ -45,22 +45,27 @@ pub fn sentence(text: &str) -> String {
 }
 
 impl PodView {
+    /// The pod as kubectl's arguments. A message is often read far from its namespace, as in a chat channel.
+    pub fn address(&self) -> String {
+        format!("{} -n {}", self.name, self.namespace)
+    }
+
     /// Why the main container has not started, where Kubernetes names a fault.
     pub fn trouble(&self) -> Option<String> {
-        let name = &self.name;
+        let address = self.address();
         Some(match (self.holdup.as_deref(), self.failed_init.as_deref()) {
             (Some(Holdup::NoNode(words)), _) => {
                 format!("no node fits: {}. Lower its requests, loosen its placement or add a node", sentence(words))
             }
             (Some(Holdup::Image { container, image }), _) => format!(
                 "image {image} of container {container} cannot be pulled. Check its name and tag and the \
-                 imagePullSecrets; `kubectl describe pod {name}` has the registry's answer"
+                 imagePullSecrets; `kubectl describe pod {address}` has the registry's answer"
             ),
             (Some(Holdup::Config(words)), _) => {
                 format!("its container cannot be set up: {words}. Create what is missing, or correct the spec")
             }
             (None, Some((container, exit))) => {
-                format!("container {container} {}. See `kubectl logs {name} -c {container}`", exit.words())
+                format!("container {container} {}. See `kubectl logs {address} -c {container}`", exit.words())
             }
             (None, None) => return None,
         })
@@ -75,7 +80,7 @@ impl PodView {
             (Some(_), Some(_)) => format!(
                 "it waits for an image, an init container or a volume, such as a missing Secret or ConfigMap. \
                  See `kubectl describe pod {}`",
-                self.name
+                self.address()
             ),
         })
     }
@@ -98,7 +103,7 @@ impl PodView {
                 (Reason::StartFailed, format!("node {node} turned pod {name} away: {}", sentence(words)))
             }
             (None, Some(exit)) if exit.invented => (Reason::Lost, format!("node {node} lost track of pod {name}")),
-            (None, Some(exit)) => (exit.reason(), exit.advice(name)),
+            (None, Some(exit)) => (exit.reason(), exit.advice(self)),
             (None, None) => {
                 (Reason::StartFailed, self.trouble().unwrap_or_else(|| format!("pod {name} never started")))
             }
@@ -131,8 +136,8 @@ impl Exit {
         }
     }
 
-    /// What happened to the process of pod `pod`, and what to do.
-    pub fn advice(&self, pod: &str) -> String {
+    /// What happened to the process of `pod`, and what to do.
+    pub fn advice(&self, pod: &PodView) -> String {
         let next = match self.reason() {
             Reason::OOMKilled => match &self.memory_limit {
                 Some(limit) => format!(". Raise resources.limits.memory above {limit}, or use less"),
@@ -140,7 +145,7 @@ impl Exit {
             },
             Reason::StartFailed => ". Check that the image has the command".into(),
             Reason::Completed => String::new(),
-            _ => format!(". See `kubectl logs {pod}`"),
+            _ => format!(". See `kubectl logs {}`", pod.address()),
         };
         format!("the process {}{next}", self.words())
     }

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 #[expect(clippy::struct_excessive_bools, reason = "each is an independent fact that Kubernetes reports")]
 pub struct PodView {
     pub name: String,
+    pub namespace: Box<str>,
     pub uid: String,
     pub resource_version: u64,
     /// The UID of the resource that made it; empty for an orphan.

@@ -97,6 +97,7 @@ impl PodJson {
         let owner = metadata.owner_references.into_iter().find(|owner| owner.controller);
         let mut view = PodView {
             name: metadata.name,
+            namespace: metadata.namespace.into(),
             uid: metadata.uid,
             resource_version: metadata.resource_version.parse().unwrap_or_default(),
             owner: owner.map(|owner| owner.uid).unwrap_or_default(),
@@ -214,6 +215,8 @@ fn process(state: &State, container: Option<&Container>) -> Process {
 
 fn exit(end: &Detail, container: Option<&Container>) -> Exit {
     let runtime_error = ["StartError", "ContainerCannotRun"].contains(&end.reason.as_str()).then_some(&*end.message);
+    // runc's cause comes after five layers of "failed to".
+    let runtime_error = runtime_error.and_then(|error| error.rsplit("unable to start container process: ").next());
     // A container that never ran reports the epoch.
     let real = |time: Option<Timestamp>| time.filter(|time| time.as_second() > 0);
     let out_of_memory = end.reason == "OOMKilled";

@@ -28,7 +28,7 @@ impl Pass<'_> {
                 let timeout = active.rules.timeout_seconds?;
                 let since = if active.warm && since < active.ready_time { active.ready_time } else { plus(since, 1) };
                 self.draft.reached(plus(since, timeout)).then(|| {
-                    let advice = format!("See `kubectl logs {}`, or raise spec.timeout", pod.name);
+                    let advice = format!("See `kubectl logs {}`, or raise spec.timeout", pod.address());
                     self.verdict(
                         Phase::Failed,
                         Reason::TimedOut,

@@ -31,7 +31,8 @@ impl Pass<'_> {
                 if predecessor.scheduling {
                     let patch = r#"-p '{"spec":{"suspend":true}}'"#;
                     Some(format!(
-                        "CronJob {name} is not suspended; to hand over, run `kubectl patch cronjob {name} {patch}`"
+                        "CronJob {name} is not suspended; to hand over, run `kubectl patch cronjob {name} -n {} {patch}`",
+                        self.resource.namespace()
                     ))
                 } else {
                     predecessor.busy_with.as_ref().map(|work| format!("{work} of CronJob {name} has not finished"))

@@ -122,7 +122,7 @@ impl Pass<'_> {
             let time = exit.finished.unwrap_or(self.draft.stamp());
             instance.last_exit = Some(LastExit { exit_code: exit.real_code(), reason: exit.reason(), time });
             if self.settings.retries.is_none_or(|most| !free && instance.failures <= most) {
-                self.draft.tell("Restarting", !free, format!("Replica {}: {}", instance.index, exit.advice(&pod.name)));
+                self.draft.tell("Restarting", !free, format!("Replica {}: {}", instance.index, exit.advice(pod)));
             }
         }
         if counted.exits > 0 || counted.restarts > 0 {
@@ -142,7 +142,7 @@ impl Pass<'_> {
 
     fn judge(&mut self, instance: &mut Instance, pod: &PodView) {
         let exit = pod.exit().or(pod.previous_exit.as_deref());
-        let advice = || exit.map(|exit| exit.advice(&pod.name)).unwrap_or_default();
+        let advice = || exit.map(|exit| exit.advice(pod)).unwrap_or_default();
         let ended = self.has_ended(pod);
         let running = matches!(pod.main, Process::Running(_)) && !ended;
         if let Some(most) = self.settings.retries.filter(|_| pod.version == self.status.version && !running) {

@@ -3,6 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::api::{Reason, merge::merge};
 
+const RUNC: &str = r#"runc create failed: unable to start container process: exec: "x": no such file"#;
+
 fn at(second: u8) -> String {
     format!("2027-01-04T09:00:{second:02}Z")
 }
@@ -10,7 +12,7 @@ fn at(second: u8) -> String {
 /// A pod that a kubelet took at second 0, with its main container in `state`, and `rest` laid over it.
 fn view(state: &Value, rest: Value) -> PodView {
     let mut pod = json!({
-        "metadata": {"name": "job-1", "annotations": {"rota.dev/main-container": "main"}},
+        "metadata": {"name": "job-1", "namespace": "shop", "annotations": {"rota.dev/main-container": "main"}},
         "spec": {"nodeName": "node", "restartPolicy": "Never", "containers": [{"name": "main"}]},
         "status": {"startTime": at(0), "containerStatuses": [{"name": "main", "image": "app:1", "state": state}]},
     });
@@ -41,8 +43,13 @@ fn each_way_to_end_has_its_reason() {
     let (done, none) = (exited(0, "Completed", ""), json!({}));
     let failed_init = json!({"status": {"phase": "Failed", "initContainerStatuses": [{"name": "migrate", "state": exited(2, "Error", "")}]}});
     for (state, rest, reason, says) in [
-        (&exited(3, "Error", ""), none.clone(), Reason::Error, "code 3. See `kubectl logs job-1`"),
-        (&exited(128, "StartError", "no such file"), none.clone(), Reason::StartFailed, "no such file"),
+        (&exited(3, "Error", ""), none.clone(), Reason::Error, "code 3. See `kubectl logs job-1 -n shop`"),
+        (
+            &exited(128, "StartError", RUNC),
+            none.clone(),
+            Reason::StartFailed,
+            "could not start: exec: \"x\": no such file",
+        ),
         (&exited(127, "Error", "rota-hold: cannot run x"), none.clone(), Reason::StartFailed, "cannot run x"),
         (&done, json!({"metadata": deleted(10)}), Reason::Evicted, "deleted before it finished"),
         (&done, json!({"metadata": deleted(25)}), Reason::Completed, "code 0"),
