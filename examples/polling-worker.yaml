@@ -18,6 +18,8 @@ spec:
         echo "replica $ROTA_REPLICA_INDEX: batch $batch done"
       done
       echo "stopped cleanly"
+  resources:
+    requests: {cpu: 10m, memory: 16Mi}
   # Longer than one batch takes.
   gracePeriod: 20s
   restartPolicy: OnFailure

@@ -15,5 +15,7 @@ spec:
   env:
     - name: TARGET_URL
       value: http://web:8080/
+  resources:
+    requests: {cpu: 10m, memory: 16Mi}
   timeout: 30s
   retries: 2

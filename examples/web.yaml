@@ -24,6 +24,8 @@ spec:
               wait
           env:
             - {name: SHOP, value: the corner shop}
+          resources:
+            requests: {cpu: 10m, memory: 16Mi}
           ports:
             - {name: http, containerPort: 8080}
           readinessProbe:
