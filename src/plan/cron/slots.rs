@@ -73,22 +73,11 @@ impl<'a> Pass<'a> {
         let wanted = spec.schedule.as_ref().filter(|_| !spec.suspend);
         let edited = cursor.schedule.as_ref() != wanted || cursor.time_zone != spec.zone();
         if edited && self.resource.unreadable_spec.is_none() {
-            let now = self.draft.world.now;
-            let edited_at = self.draft.world.rescheduled.map_or(now, |time| time.min(now));
             if !handing_over {
-                self.skip_stored_schedule(
-                    &mut cursor,
-                    edited_at,
-                    "the schedule was edited or paused before Rota reached it",
-                );
-            }
-            cursor.time = cursor.time.max(whole(edited_at));
-            (cursor.schedule, cursor.time_zone) = (wanted.cloned(), spec.zone().into());
-            // The time of the edit is a hint, good enough to report a slot but not to run one.
-            if !handing_over {
-                self.skip_stored_schedule(&mut cursor, now, "Rota had not yet seen that the job was edited or resumed");
+                self.account_for_edit(&mut cursor);
             }
             cursor.time = cursor.time.max(self.draft.stamp());
+            (cursor.schedule, cursor.time_zone) = (wanted.cloned(), spec.zone().into());
         }
         if let Some(last_slot) = self.status.take_over.as_ref().and_then(|take_over| take_over.last_slot) {
             cursor.time = cursor.time.max(last_slot);
@@ -112,6 +101,30 @@ impl<'a> Pass<'a> {
             self.blocked.get_or_insert(Obstacle::new("CursorInFuture", message));
         }
         self.status.cursor = Some(cursor);
+    }
+
+    /// Records the old schedule's slots up to the edit as missed, and the new one's from there to the cursor's new
+    /// place. The time of the edit is only a hint, good enough to report a slot but not to run one.
+    fn account_for_edit(&mut self, cursor: &mut Cursor) {
+        let (now, spec, stored) = (self.draft.world.now, &self.resource.spec, &self.resource.status);
+        let edited_at = self.draft.world.rescheduled.map_or(now, |time| time.min(now));
+        self.skip_stored_schedule(cursor, edited_at, "the schedule was edited or paused before Rota reached it");
+        let schedule = spec.schedule.clone().filter(|_| !spec.suspend);
+        let from = |time: Timestamp| Cursor {
+            time: time.max(whole(edited_at)),
+            schedule: schedule.clone(),
+            time_zone: spec.zone().into(),
+            ..Cursor::default()
+        };
+        // A claim for the old schedule has just become a run, and taken the cursor past the edit.
+        if let Some((claim, before)) = stored.prepared.as_ref().zip(stored.cursor.as_ref())
+            && claim.scheduled_time == cursor.time
+        {
+            let cause = "a later slot of the old schedule already had its pod";
+            self.skip_stored_schedule(&mut from(before.time), plus(cursor.time, -1), cause);
+        }
+        let cause = "Rota had not yet seen that the job was edited or resumed";
+        self.skip_stored_schedule(&mut from(cursor.time), now, cause);
     }
 
     fn first_cursor(&mut self) -> Cursor {
