@@ -18,6 +18,7 @@ Figures = dict[str, float]
 SPACE = "bench"
 # A virtual machine's speed changes from second to second, so whatever is quick enough is measured this often.
 ROUNDS = 5
+HERD_SLOTS = 3
 LARGE = 2000
 
 
@@ -70,20 +71,24 @@ def herd(side: str, count: int, controller: int) -> Iterator[Figures]:
     """
     large = count > LARGE
     pods, neighbours = kube.namespace(SPACE), kube.namespace("neighbour")
-    slots, schedule = minutes(15 + count / 90, 1 if large else 1 + ROUNDS)
+    # On a slow machine, the native controllers need more than a minute to finish with one slot.
+    gap = 2 if side == "native" else 1
+    slots, schedule = minutes(15 + count / 60, 1 if large else 1 + HERD_SLOTS, gap)
     kube.each(lambda i: sides.post_job(side, SPACE, f"job-{i}", schedule, ["true"]), range(count))
     sides.post_job(side, "neighbour", "job", schedule, ["true"])
     programs = [controller, meters.pid_of("kube-apiserver"), meters.pid_of("etcd")]
     arrivals, alone = kube.watch_released(pods), kube.watch_released(neighbours)
     for index, slot in enumerate(slots):
         start, wrote, spent = len(arrivals), meters.writes(), [meters.cpu_seconds(pid) for pid in programs]
-        deadline = slot + (600 if large else 57)
+        deadline = slot + (600 if large else 60 * gap - 3)
         expect(arrivals, start + count, deadline)
         expect(alone, index + 1, deadline)
-        kube.each(lambda arrival: finish(pods, arrival[1]), arrivals[start:], 8)
-        finish(neighbours, alone[-1][1])
-        if not meters.settle(deadline):
-            raise RuntimeError("writes did not settle before the next slot")
+        # Finishing would take many minutes for a large native herd, and could only raise its peak memory.
+        if not (large and side == "native"):
+            kube.each(lambda arrival: finish(pods, arrival[1]), arrivals[start:], 8)
+            finish(neighbours, alone[-1][1])
+            if not meters.settle(deadline):
+                raise RuntimeError("writes did not settle before the next slot")
         expect(arrivals, start + count, deadline)
         cpu = [(meters.cpu_seconds(pid) - before) * 1000 / count for pid, before in zip(programs, spent, strict=True)]
         figures = {

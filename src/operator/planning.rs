@@ -14,9 +14,9 @@ use crate::{
     plan::{self, Channels, Plan, Urgency, World},
 };
 
-/// The time allowed for preparing each resource: a creation and a claim, on a small control plane, with room to spare.
-const PREPARE_EACH: SignedDuration = SignedDuration::from_millis(6);
-const LONGEST_SPREAD: SignedDuration = SignedDuration::from_mins(5);
+/// The time allowed for preparing each resource: a creation and a claim, on a small control plane.
+const PREPARE_EACH: SignedDuration = SignedDuration::from_millis(10);
+const LONGEST_SPREAD: SignedDuration = SignedDuration::from_mins(2);
 
 /// A plan, with what carrying it out needs to know of the resource that it was made for.
 pub struct Job {

@@ -104,7 +104,9 @@ impl Pass<'_> {
         let warm_start = warm_start.filter(|_| self.draft.world.helper.is_some() && self.status.cold_slot.is_none());
         let warm_time = warm_start.map(|lead| plus(due, -lead.as_secs()));
         // In whole seconds, as writes that arrive together share etcd's commits and cost far less than a trickle.
-        let turn = self.share_of(self.draft.world.spread.as_secs().into());
+        // The last turn leaves as long again, for an API server that is slower than `spread` supposes.
+        let spread = self.draft.world.spread.as_secs();
+        let turn = spread + self.share_of(spread.into());
         if !self.draft.reached(plus(warm_time.unwrap_or(due), -LEAD_SECONDS - turn)) {
             return;
         }
