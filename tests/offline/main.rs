@@ -11,6 +11,7 @@ mod cronjob;
 mod crontab;
 mod explain;
 mod input;
+mod stored;
 mod validate;
 
 use std::{
