@@ -11,12 +11,13 @@ from statistics import median
 
 SIDES = {
     "punctual": ["rota", "warm", "native", "floor"],
+    "lasting": ["warm"],
     "herd": ["rota", "native", "floor"],
     "workers": ["rota", "native", "floor"],
     "idle": ["rota"],
     "history": ["rota"],
 }
-EVERYTHING = ["punctual:1", "punctual:20", "herd:1000", "herd:10000", "workers:1000", "idle:10000", "history:10000"]
+EVERYTHING = "punctual:1 punctual:20 lasting:20 herd:1000 herd:10000 workers:1000 idle:10000 history:10000"
 TUNED = (
     "--kube-api-qps=5000 --kube-api-burst=10000 --concurrent-cron-job-syncs=32 --concurrent-job-syncs=32 "
     "--concurrent-deployment-syncs=32 --concurrent-replicaset-syncs=32 "
@@ -27,7 +28,7 @@ TUNED = (
 
 def measure(scenario: str, side: str, count: str, programs: str) -> dict[str, list[float]]:
     print(f"Measuring {scenario}:{count}, {side}", file=sys.stderr)
-    node = [] if scenario == "punctual" else ["--no-node"]
+    node = [] if scenario in ("punctual", "lasting") else ["--no-node"]
     subprocess.run(
         ["scripts/cluster", "up", *node], check=True, stdout=sys.stderr, env=os.environ | {"ROTA_KCM_FLAGS": TUNED}
     )
@@ -50,7 +51,7 @@ def cell(samples: list[float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument(
-        "cases", nargs="*", default=EVERYTHING, help=f"SCENARIO:COUNT (default: {' '.join(EVERYTHING)})"
+        "cases", nargs="*", default=EVERYTHING.split(), help=f"SCENARIO:COUNT (default: {EVERYTHING})"
     )
     parser.add_argument("--side", action="append", choices=SIDES["punctual"], help="measure only this side")
     parser.add_argument("--programs", required=True, help="the directory with rota-operator and rota-hold")

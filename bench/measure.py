@@ -20,6 +20,8 @@ SPACE = "bench"
 ROUNDS = 5
 HERD_SLOTS = 3
 LARGE = 2000
+# The runtime tears a job down as soon as it ends, which competes with jobs that are still starting.
+COMMANDS = {"punctual": ["echo", "started"], "lasting": ["sh", "-c", "echo started; exec sleep 2"]}
 
 
 def minutes(lead: float, count: int, gap: int = 1) -> tuple[list[int], str]:
@@ -79,6 +81,8 @@ def herd(side: str, count: int, controller: int) -> Iterator[Figures]:
     programs = [controller, meters.pid_of("kube-apiserver"), meters.pid_of("etcd")]
     arrivals, alone = kube.watch_released(pods), kube.watch_released(neighbours)
     for index, slot in enumerate(slots):
+        # Each side is metered for one minute a slot, as the cluster also spends CPU while it is idle.
+        time.sleep(max(0, min(60 * (gap - 1), slot - 3 - time.time())))
         start, wrote, spent = len(arrivals), meters.writes(), [meters.cpu_seconds(pid) for pid in programs]
         deadline = slot + (600 if large else 60 * gap - 3)
         expect(arrivals, start + count, deadline)
@@ -103,7 +107,7 @@ def herd(side: str, count: int, controller: int) -> Iterator[Figures]:
             yield figures | {"writes_per_run": written, "own_cpu_ms": cpu[0], "total_cpu_ms": sum(cpu)}
 
 
-def punctual(side: str, count: int) -> Figures:
+def punctual(side: str, count: int, command: list[str]) -> Figures:
     """On a real kubelet. The runtime's timestamp on the job's one line of output is the start of its process."""
     pods = kube.namespace(SPACE)
     slots, schedule = minutes(5, 3)
@@ -115,7 +119,7 @@ def punctual(side: str, count: int) -> Figures:
         slots, schedule = [first + period * index for index in range(ROUNDS)], f"@every {period}s"
     arrivals = kube.watch_released(pods)
     for index in range(count):
-        sides.post_job(side, SPACE, f"job-{index}", schedule, ["echo", "started"])
+        sides.post_job(side, SPACE, f"job-{index}", schedule, command)
     released, started = [], []
     for index, slot in enumerate(slots):
         time.sleep(slot + (8 if count > 1 else 3) - time.time())
@@ -203,7 +207,7 @@ def measure(scenario: str, side: str, count: int, programs: Path) -> list[Figure
             return list(herd(side, count, controller))
         if scenario == "workers":
             return [workers(side, space, count) for space in spaces]
-        return [punctual(side, count)]
+        return [punctual(side, count, COMMANDS[scenario])]
 
 
 if __name__ == "__main__":
