@@ -52,20 +52,20 @@ impl PodView {
 
     /// Why the main container has not started, where Kubernetes names a fault.
     pub fn trouble(&self) -> Option<String> {
-        let address = self.address();
         Some(match (self.holdup.as_deref(), self.failed_init.as_deref()) {
             (Some(Holdup::NoNode(words)), _) => {
                 format!("no node fits: {}. Lower its requests, loosen its placement or add a node", sentence(words))
             }
             (Some(Holdup::Image { container, image }), _) => format!(
                 "image {image} of container {container} cannot be pulled. Check its name and tag and the \
-                 imagePullSecrets; `kubectl describe pod {address}` has the registry's answer"
+                 imagePullSecrets; `kubectl describe pod {}` has the registry's answer",
+                self.address()
             ),
             (Some(Holdup::Config(words)), _) => {
                 format!("its container cannot be set up: {words}. Create what is missing, or correct the spec")
             }
             (None, Some((container, exit))) => {
-                format!("container {container} {}. See `kubectl logs {address} -c {container}`", exit.words())
+                format!("container {container} {}. See `kubectl logs {} -c {container}`", exit.words(), self.address())
             }
             (None, None) => return None,
         })

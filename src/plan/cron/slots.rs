@@ -74,7 +74,7 @@ impl<'a> Pass<'a> {
         let edited = cursor.schedule.as_ref() != wanted || cursor.time_zone != spec.zone();
         if edited && self.resource.unreadable_spec.is_none() {
             if !handing_over {
-                self.account_for_edit(&mut cursor);
+                self.account_for_edit(&mut cursor, wanted);
             }
             cursor.time = cursor.time.max(self.draft.stamp());
             (cursor.schedule, cursor.time_zone) = (wanted.cloned(), spec.zone().into());
@@ -105,14 +105,13 @@ impl<'a> Pass<'a> {
 
     /// Records the old schedule's slots up to the edit as missed, and the new one's from there to the cursor's new
     /// place. The time of the edit is only a hint, good enough to report a slot but not to run one.
-    fn account_for_edit(&mut self, cursor: &mut Cursor) {
+    fn account_for_edit(&mut self, cursor: &mut Cursor, wanted: Option<&String>) {
         let (now, spec, stored) = (self.draft.world.now, &self.resource.spec, &self.resource.status);
         let edited_at = self.draft.world.rescheduled.map_or(now, |time| time.min(now));
         self.skip_stored_schedule(cursor, edited_at, "the schedule was edited or paused before Rota reached it");
-        let schedule = spec.schedule.clone().filter(|_| !spec.suspend);
         let from = |time: Timestamp| Cursor {
             time: time.max(whole(edited_at)),
-            schedule: schedule.clone(),
+            schedule: wanted.cloned(),
             time_zone: spec.zone().into(),
             ..Cursor::default()
         };
