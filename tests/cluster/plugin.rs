@@ -61,6 +61,25 @@ fn a_waited_run_streams_each_attempt_and_exits_with_the_jobs_code() {
 }
 
 #[test]
+fn the_kubelets_complaint_about_a_removed_container_is_not_the_jobs_output() {
+    let t = Test::new();
+    t.cron("job", json!({}), "echo own; hold");
+    t.run_now("job");
+    let pod = t.run_when("job", "a start", |run| run.phase == Phase::Running).pod.unwrap();
+    until("the job has written", || rota(&t, "logs job", 0).out == "own\n");
+    // The kubelet removes the container of a pod that is deleted while it runs, and the finalizer keeps the pod.
+    t.patch("Pod", &pod, &json!({"metadata": {"finalizers": ["rota.dev/test"]}}));
+    t.delete("Pod", &pod);
+    until("the container is removed", || rota(&t, "logs job", 0).out != "own\n");
+    for line in ["logs job", "logs job -f"] {
+        let said = rota(&t, line, 0);
+        assert_eq!(said.out, "");
+        assert_says(&said.err, &["no longer has"]);
+    }
+    t.patch("Pod", &pod, &json!({"metadata": {"finalizers": null}}));
+}
+
+#[test]
 fn a_skip_is_reported_at_once_and_a_stopped_run_is_no_success() {
     let t = Test::new();
     t.cron("job", json!({}), "hold");

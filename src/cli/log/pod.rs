@@ -15,6 +15,8 @@ use crate::{
 
 /// A line is held back to keep it apart from other replicas' lines, but no more than this of it.
 const LONGEST_HELD: usize = 1 << 20;
+/// The kubelet sends this, with no line end, as the whole of a successful reply once a container is removed.
+const REMOVED: &[u8] = b"unable to retrieve container logs for ";
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -134,10 +136,16 @@ impl PodLog {
             ..LogParams::default()
         };
         let mut stream = Box::pin(self.pods.log_stream(&self.name, &params).await?);
-        let mut buffer = vec![0; 1 << 16];
+        let (mut buffer, mut first) = (vec![0; 1 << 16], true);
         self.sink.send(Piece::Text(Vec::new())).await;
         while let size @ 1.. = stream.read(&mut buffer).map_err(kube::Error::ReadEvents).await? {
-            let text = if params.timestamps { self.cursor.feed(&buffer[..size]) } else { buffer[..size].to_vec() };
+            let chunk = &buffer[..size];
+            if std::mem::take(&mut first) && chunk.starts_with(REMOVED) && !chunk.contains(&b'\n') {
+                let note = format!("The node no longer has the container of pod {}, or its log", self.name);
+                self.sink.send(Piece::Note(note)).await;
+                continue;
+            }
+            let text = if params.timestamps { self.cursor.feed(chunk) } else { chunk.to_vec() };
             self.send(text).await;
         }
         Ok(())
